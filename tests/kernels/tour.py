@@ -89,6 +89,7 @@ def layers_and_neighbours():
     launch("layers/pointwise", (2, 4, 2), 64, x, values(4, 3), values(4), tl.empty((2, 4, 99)), 3, 99, 4)
     for method in own_methods(ops.nearest_neighbours):
         ops.nearest_neighbours(values(131, 5), values(67, 5), method=method)
+    ops.nearest_neighbours(np.ones((33, 5)), values(3, 5), method="shortlist")  # every list overflows
     for method in own_methods(ops.centroids):
         ops.centroids(values(300, 3), np.arange(300) % 5, 6, method=method)
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tutorial_lib.backends import DeviceArray, active_backend
+from tutorial_lib.ops import shortlists
 from tutorial_lib.ops.operands import as_float32, empty, kernel, launch, like
 from tutorial_lib.ops.rungs import check_method, with_methods
 from tutorial_lib.ops.sgemm_ladder import tiles_over
@@ -14,6 +15,7 @@ from tutorial_lib.ops.sgemm_ladder import tiles_over
 MAX_SIZE = 2**31 - 1024  # the kernels count points in ints, and look a tile past the end
 BLOCK = 256
 SHARED_TILE = 128
+ROWS_A_BLOCK = 16
 MOST_DIMENSIONS_IN_REGISTERS = 32
 FEW_DIMENSIONS = 15
 FEW_REFERENCES = 64
@@ -84,11 +86,24 @@ def _search(search: Search, known: DeviceArray, asked: DeviceArray) -> DeviceArr
     return nearest
 
 
-@with_methods("naive", "shared_tiles", "register_tiles")
+def _search_shortlists_first(known: DeviceArray, asked: DeviceArray) -> DeviceArray:
+    (references, dim), nearest = known.shape, empty((len(asked),), np.int64)
+    rows = shortlists.settle(known, asked, nearest)
+    if count := len(rows):
+        take, put = (kernel("neighbours/chosen_rows", name) for name in ("take_rows", "put_answers"))
+        taken = empty((count, dim))
+        launch(take, tiles_over(count, ROWS_A_BLOCK), BLOCK, (asked, rows, taken, count, dim))
+        answers = _search(_choose("register_tiles", references, dim), known, taken)
+        launch(put, tiles_over(count, BLOCK), BLOCK, (answers, rows, nearest, count))
+    return nearest
+
+
+@with_methods("naive", "shared_tiles", "register_tiles", "shortlist")
 def nearest_neighbours(reference: Any, query: Any, *, method: str = "auto") -> Any:
     """For each row of `query`, the int64 index of the closest row of `reference`. The first of equals wins.
 
     Distances are sums of squared differences in float32, so they hold up far from the origin.
+    A large search in many dimensions waits for the device.
     """
     check_method(nearest_neighbours, method)
     known, asked = as_points(reference, "reference"), as_points(query, "query")
@@ -101,4 +116,6 @@ def nearest_neighbours(reference: Any, query: Any, *, method: str = "auto") -> A
         raise ValueError(
             f"reference is empty, with shape {known.shape}, so no query has a nearest neighbour."
         )
+    if shortlists.suits(method, len(known), *asked.shape):
+        return like(_search_shortlists_first(known, asked), reference, query)
     return like(_search(_choose(method, *known.shape), known, asked), reference, query)

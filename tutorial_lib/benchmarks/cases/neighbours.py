@@ -12,6 +12,7 @@ from tutorial_lib.benchmarks.case import Case, Contender, gpu_arrays, random_arr
 POINTS = 1 << 14
 CHECKED_QUERIES = 64
 PIXELS = 1 << 22
+MANY_DIMENSIONS = (32, 64, 128, 256, 1024)
 
 
 def _through_a_product(reference: Any, query: Any) -> Any:
@@ -40,6 +41,19 @@ def search(
     peer: Callable[[Any, Any], Any] = _through_a_product,
 ) -> Case:
     reference, query = random_array(references, dim), random_array(queries, dim, seed=1)
+    return _search_case(name, reference, query, methods, Contender("cupy", partial(peer, reference, query)))
+
+
+def tight_clusters(dim: int) -> Case:
+    """Halves cannot tell a cluster's points apart, so every shortlist overflows and is drawn up in vain."""
+    centres = gpu_arrays().tile(1000 * random_array(16, dim, seed=2), (POINTS // 16, 1))
+    reference, query = (centres + random_array(POINTS, dim, seed=seed) for seed in (0, 1))
+    peer = Contender("cupy", partial(_through_differences, reference, query))
+    return _search_case("nearest_in_tight_clusters", reference, query, ("register_tiles", "auto"), peer)
+
+
+def _search_case(name: str, reference: Any, query: Any, methods: tuple[str, ...], peer: Contender) -> Case:
+    (references, dim), queries = reference.shape, len(query)
     checked = slice(None, None, queries // CHECKED_QUERIES)
     distances = cdist(query[checked].get(), reference.get())
 
@@ -49,7 +63,7 @@ def search(
     return Case(
         name,
         {"references": references, "queries": queries, "dim": dim},
-        Contender("cupy", partial(peer, reference, query)),
+        peer,
         [Contender(how, partial(ops.nearest_neighbours, reference, query, method=how)) for how in methods],
         error,
         flops=3 * references * queries * dim,
@@ -101,7 +115,8 @@ def _compile_labels() -> None:
 LADDER = (*ops.methods(ops.nearest_neighbours), "auto")
 CASES: list[Callable[[], Case]] = [
     *(partial(search, "nearest_neighbours", POINTS, POINTS, dim, LADDER) for dim in (3, 16)),
-    *(partial(search, "nearest_neighbours", POINTS, POINTS, dim) for dim in (32, 64, 128)),
+    *(partial(search, "nearest_neighbours", POINTS, POINTS, dim, LADDER[2:]) for dim in MANY_DIMENSIONS),
+    partial(tight_clusters, 128),
     *(
         partial(search, "nearest_by_differences", POINTS // 4, POINTS, dim, peer=_through_differences)
         for dim in (3, 128)
