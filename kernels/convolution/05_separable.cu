@@ -6,8 +6,9 @@
 
 constexpr int TILE_ROWS = 16, TILE_COLS = 256;
 constexpr int PATCH_ROWS = TILE_ROWS + MASK_ROWS - 1, PATCH_COLS = TILE_COLS + MASK_COLS - 1;
+constexpr int BLOCKS = MASK_ROWS < 20 ? 4 : MASK_ROWS < 60 ? 2 : 1;  // side by side; a tall mask needs their registers
 
-__global__ void __launch_bounds__(TILE_COLS, 4)
+__global__ void __launch_bounds__(TILE_COLS, BLOCKS)
 convolve(const float* image, const float* down, const float* across, float* out, int rows, int cols, float fill) {
     __shared__ float halfway[TILE_ROWS][PATCH_COLS];  // filtered down, but not yet across
     __shared__ int source_rows[PATCH_ROWS];           // the boundary rule, worked out once for all columns

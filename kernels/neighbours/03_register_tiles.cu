@@ -60,7 +60,7 @@ nearest_register_tiles(const float* reference, const float* query, long long* ne
 #pragma unroll
                 for (int i = 0; i < 8; i++)
 #pragma unroll
-                    for (int j = 0; j < 8; j++) distances[i][j] += (qs[i] - rs[j]) * (qs[i] - rs[j]);
+                    for (int j = 0; j < 8; j++) distances[i][j] = fmaf(qs[i] - rs[j], qs[i] - rs[j], distances[i][j]);
             }
             __syncthreads();  // nobody overwrites a tile that another still reads
         }

@@ -134,7 +134,7 @@ __global__ void decide(const float* reference, const float* query, long long* ne
         if (length > 1)  // a lone candidate has won already
             for (int d = 0; d < dim; d++) {
                 float gap = query[q * dim + d] - reference[r * dim + d];
-                distance += gap * gap;
+                distance = fmaf(gap, gap, distance);  // bit for bit as in 03_register_tiles.cu
             }
         closest.offer(distance, r);
     }

@@ -29,7 +29,7 @@ struct Rounded {
 };
 
 // A score is |r|² − 2 q·r for rounded points, which is their squared distance less the query's `square`.
-// Given the least such distance, this is a score that the nearest reference and its equals cannot exceed.
+// Given the least such distance, this is a score that the nearest reference and its equals stay below.
 // It is -INFINITY where squares come near to overflowing, so that no reference makes the list.
 __device__ inline float score_limit(float least, float square, int dim) {
     // Rounding moves a point by this share of its length at most. The triangle inequality does the rest,
@@ -37,8 +37,8 @@ __device__ inline float score_limit(float least, float square, int dim) {
     constexpr float MOVE = 1.01f * 0x1p-11f;
     float shift = 2 * MOVE * sqrtf(square) + 0x1p-50f;
 
-    // A tensor core may drop a float's last bit at each term of a sum. So a score is off by no more than
-    // slip * (|q|² + |r|²), and |r|² ≤ 2 |q|² + 2 distance².
+    // A tensor core may drop a float's last bit at each term of a sum. With the rounding of the squares and of
+    // these lines, a score is off by less than slip * (|q|² + |r|²), and |r|² ≤ 2 |q|² + 2 distance².
     float slip = 3 * 0x1p-24f * (dim + 16), noise = 3 * slip * square;
 
     float best_rounded = sqrtf((least + noise) / (1 - 2 * slip));

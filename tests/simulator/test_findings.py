@@ -104,6 +104,29 @@ def test_too_little_dynamic_shared_memory_mentions_bytes(compiler):
 
 
 @pytest.mark.parametrize(
+    ("statement", "words"),
+    [
+        ("sums[5 + threadIdx.x] = 1;", "writes sums[5], but the launch gave 40 bytes"),
+        (
+            "counts[2 + threadIdx.x] = 1;",
+            "writes byte 40 of dynamic shared memory, but the launch gave it 40",
+        ),
+        ("counts[1] = threadIdx.x;", "writes byte 36 of dynamic shared memory, and"),
+        ("out[threadIdx.x] = counts[1];", "reads byte 36 of dynamic shared memory, which nothing"),
+    ],
+)
+def test_an_array_carved_from_dynamic_shared_memory_is_not_named_after_another(compiler, statement, words):
+    kernel = tl.compile_kernel(f"""
+        __global__ void carve(int* out) {{
+            extern __shared__ double sums[];
+            int* counts = (int*)(sums + 4);
+            {statement}
+        }}""")
+    (finding,) = kernel.inspect(1, 2, (np.zeros(2, np.int32),), shared_mem=40).findings
+    assert words in finding.message
+
+
+@pytest.mark.parametrize(
     ("name", "expected"),
     [("ok_spin_lock", 32), ("ok_float_maximum_by_compare_and_swap", 127), ("ok_flag_handover", 7)],
 )

@@ -103,13 +103,16 @@ class FaultLog:
     ) -> None:
         place = self.place(operation.site, thread, operation.action)
         unit = variable.element_size or operation.element_size
-        element, details = _element(variable, offset, unit)
+        element, details = _element(place, variable, offset, unit)
         length = variable.size // unit
         if operation.size > unit:
             element = f"{operation.size // unit} elements from {element}"
         extent = f"{variable.name} has {length:,} element{'s' * (length != 1)}"
         advice = "Guard the access, as in if (i < n), against spare threads. In a loop, check its bound."
-        if variable.is_dynamic:
+        if _is_carved(place, variable):
+            extent = f"the launch gave it {variable.size:,} bytes"
+            advice = "shared_mem counts bytes, not elements: add up the bytes of all the arrays in it."
+        elif variable.is_dynamic:
             extent = f"the launch gave {variable.size:,} bytes of dynamic shared memory, room for {length:,}"
             advice = f"shared_mem counts bytes, not elements: pass the number of elements times {unit}."
         elif variable.space == "local":
@@ -164,9 +167,10 @@ class FaultLog:
         self, operation: Operation, thread: int, count: int, variable: Variable, offset: int
     ) -> None:
         place = self.place(operation.site, thread, operation.action)
-        element, details = _element(variable, offset, variable.element_size or operation.element_size)
+        element, details = _element(place, variable, offset, variable.element_size or operation.element_size)
+        where = element if _is_carved(place, variable) else f"{element} (byte {offset:,})"
         message = (
-            f"{place.who} {VERBS[operation.action]} {operation.size} bytes at {element} (byte {offset:,}), "
+            f"{place.who} {VERBS[operation.action]} {operation.size} bytes at {where}, "
             f"whose address is not a multiple of {operation.size}."
         )
         advice = (
@@ -186,7 +190,7 @@ class FaultLog:
         (operation, thread), (earlier, earlier_thread) = sides
         place = self.place(operation.site, thread, operation.action)
         other = self.place(earlier.site, earlier_thread, earlier.action)
-        element, details = _element(variable, offset, variable.element_size or operation.element_size)
+        element, details = _element(place, variable, offset, variable.element_size or operation.element_size)
         if both_write:
             advice = _RACE_ADVICE["update"]
         elif variable.space == "global" and {operation.action, earlier.action} == {"atomic", "load"}:
@@ -212,7 +216,7 @@ class FaultLog:
         space = read[1].space if read else "local"
         details: dict[str, Any] = {}
         if read and space in ("shared", "global"):
-            element, details = _element(read[1], offset, read[1].element_size or read[0].element_size)
+            element, details = _element(place, read[1], offset, read[1].element_size or read[0].element_size)
             what = f"{VERBS[read[0].action]} {element}, which nothing has written"
         elif space == "warp":
             what = f"shuffles from lane {offset}, which does not take part"
@@ -259,6 +263,13 @@ class FaultLog:
         )
 
 
-def _element(variable: Variable, offset: int, unit: int) -> tuple[str, dict[str, Any]]:
+def _is_carved(place: Place, variable: Variable) -> bool:
+    """Whether the line reaches dynamic shared memory by another name, whose start and type we cannot see."""
+    return variable.is_dynamic and variable.name not in re.findall(r"\w+", place.source)
+
+
+def _element(place: Place, variable: Variable, offset: int, unit: int) -> tuple[str, dict[str, Any]]:
     index = offset // unit
-    return f"{variable.name}[{index}]", {"array": variable.name, "space": variable.space, "index": index}
+    carved = _is_carved(place, variable)
+    words = f"byte {offset:,} of dynamic shared memory" if carved else f"{variable.name}[{index}]"
+    return words, {"array": variable.name, "space": variable.space, "index": index}

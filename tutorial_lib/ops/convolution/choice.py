@@ -35,7 +35,7 @@ GPU = Model(
         "naive": Cost(0, 3e-12, 0.4e-12),
         "constant_mask": Cost(10e-6, 4e-12, 0.15e-12),
         "register_tiles": Cost(15e-6, 1.8e-12, 0.037e-12),
-        "separable": Cost(10e-6, 1.9e-12, 0.18e-12),
+        "separable": Cost(10e-6, 1.9e-12, 0.15e-12),
         "vector_loads": Cost(5e-6, 1.9e-12, 0.022e-12),
         "fft": Cost(100e-6, 2e-12, 17e-12),
     },
