@@ -86,7 +86,9 @@ def test_an_endless_loop_is_a_finding():
     assert "timeout=" not in said(verdict)  # the learner does not make this launch
 
 
-def test_an_overrun_that_the_optimiser_removes_is_found():
+def test_an_overrun_that_the_optimiser_removes_is_found(monkeypatch):
+    pytest.importorskip("ziglang")  # NVRTC has no checking build
+    monkeypatch.setenv("TUTORIAL_COMPILER", "clang")
     body = "float t[2] = {0, 0}; t[n > 0 ? 2 : 0] = 1; if (i < n) y[i] += a * x[i];"
     assert not tl.check("saxpy", saxpy(body)).passed
 

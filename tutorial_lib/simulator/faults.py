@@ -246,6 +246,14 @@ class FaultLog:
         )
         self.add("divergent_barrier", place, count, message, advice)
 
+    def partial_warp(self, site: Site, thread: int, count: int, instruction: str) -> None:
+        place = self.place(site, thread, "barrier")
+        message = f"{place.who} reaches this {instruction} without all 32 lanes of its warp."
+        advice = (
+            "Each lane holds a part of the matrices. Let spare lanes stay, and guard only loads and stores."
+        )
+        self.add("divergent_barrier", place, count, message, advice)
+
     def timeout(self, site: Site, thread: int, count: int, seconds: float) -> None:
         place = self.place(site, thread)
         message = f"{place.who} is still in this loop after {seconds:g} s."

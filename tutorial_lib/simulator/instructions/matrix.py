@@ -44,12 +44,12 @@ def _deal(result: Array) -> list[Array]:
     return [half.reshape(len(result), -1) for half in halves]
 
 
-def _require_whole_warps(batch: Batch, site: Site) -> None:
+def _require_whole_warps(batch: Batch, site: Site, instruction: str) -> None:
     if (
         batch.mask.size > 1
         and (partial := batch.mask & (lane_bits(batch.mask, batch.width) != 0xFFFFFFFF)).any()
     ):
-        batch.faults.split_warp(batch.locate(site), *batch.census(partial))
+        batch.faults.partial_warp(batch.locate(site), *batch.census(partial), instruction)
 
 
 def _truncated(total: Array) -> Array:
@@ -79,7 +79,7 @@ def multiply_accumulate(decoder: Decoder) -> Action:
         return _left(left), np.concatenate(right, axis=-1)
 
     def action(batch: Batch) -> None:
-        _require_whole_warps(batch, site)
+        _require_whole_warps(batch, site, "mma")
         left, right = operands(batch, lambda source: source.read(batch.registers))
         products = _deal(unpack(left).astype(np.float64) @ unpack(right).astype(np.float64).swapaxes(-1, -2))
         sums = [
@@ -116,7 +116,7 @@ def load_matrices(decoder: Decoder) -> Action:
         return np.moveaxis(rows.reshape(*rows.shape[:2], -1, _ROWS, _WORDS), 2, 0)
 
     def action(batch: Batch) -> None:
-        _require_whole_warps(batch, operation.site)
+        _require_whole_warps(batch, operation.site, "ldmatrix")
         with only(batch, np.arange(batch.width)[None, :] % WARP < _ROWS * count):
             loaded = batch.memory.load(batch, operation, batch.use(base, operation.site), displacement)
         values, tainted = matrices([value for value, _ in loaded], batch.width), None

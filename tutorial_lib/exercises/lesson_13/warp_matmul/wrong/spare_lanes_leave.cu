@@ -1,4 +1,4 @@
-// says: mma
+// says: this mma without all 32 lanes
 #include "sgemm/tensor_cores.cuh"
 
 __global__ void warp_matmul(const float* a, const float* b, float* c, int m, int n, int k) {
