@@ -75,8 +75,7 @@ nearest_register_tiles(const float* reference, const float* query, long long* ne
 
 #pragma unroll
     for (int i = 0; i < 8; i++) {
-        unsigned long long key = closest[i].key();
-        for (int apart = ACROSS / 2; apart > 0; apart /= 2) key = min(key, __shfl_xor_sync(0xffffffff, key, apart));
+        unsigned long long key = closest[i].least_key<ACROSS>();
         int q = first_query + point_of<TILE_Q>(y, i);
         if (x == 0 && q < queries) report(&nearest[q], key);
     }

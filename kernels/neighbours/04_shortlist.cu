@@ -138,7 +138,6 @@ __global__ void decide(const float* reference, const float* query, long long* ne
             }
         closest.offer(distance, r);
     }
-    unsigned long long key = closest.key();
-    for (int apart = PLACES / 2; apart > 0; apart /= 2) key = min(key, __shfl_xor_sync(~0u, key, apart));
+    unsigned long long key = closest.least_key<PLACES>();
     if (place == 0) report(&nearest[q], key);
 }

@@ -14,6 +14,14 @@ struct Closest {
     __device__ unsigned long long key() const {
         return (unsigned long long)__float_as_uint(distance) << 32 | unsigned(index);
     }
+
+    // The least key of each run of LANES lanes. Every lane of the warp must call it.
+    template <int LANES>
+    __device__ unsigned long long least_key() const {
+        unsigned long long least = key();
+        for (int apart = LANES / 2; apart > 0; apart /= 2) least = min(least, __shfl_xor_sync(~0u, least, apart));
+        return least;
+    }
 };
 
 // With several blocks along y, `nearest` must start as all ones, and keep_indices must follow.

@@ -17,12 +17,12 @@ struct alignas(8) Size {
 
 // Rounded points as they lie in `room`: the slices of each group in turn, and then a size for each point.
 struct Rounded {
-    int count, groups, steps;
+    int groups, steps;
     Slice* slices;
     Size* sizes;
 
     __device__ Rounded(const void* room, int count, int dim)
-        : count(count), groups((count + GROUP - 1) / GROUP), steps((dim + 15) / 16), slices((Slice*)room),
+        : groups((count + GROUP - 1) / GROUP), steps((dim + 15) / 16), slices((Slice*)room),
           sizes((Size*)slices_of(groups)) {}
 
     __device__ Slice* slices_of(int group) const { return slices + (long long)group * steps; }

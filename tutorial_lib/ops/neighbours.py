@@ -10,7 +10,7 @@ from tutorial_lib.backends import DeviceArray, active_backend
 from tutorial_lib.ops import shortlists
 from tutorial_lib.ops.operands import as_float32, empty, kernel, launch, like
 from tutorial_lib.ops.rungs import check_method, with_methods
-from tutorial_lib.ops.sgemm_ladder import tiles_over
+from tutorial_lib.ops.sgemm_ladder import even_shares, tiles_over
 
 MAX_SIZE = 2**31 - 1024  # the kernels count points in ints, and look a tile past the end
 BLOCK = 256
@@ -74,8 +74,7 @@ def _search(search: Search, known: DeviceArray, asked: DeviceArray) -> DeviceArr
     blocks, shares = tiles_over(queries, search.queries), 1
     if search.references:  # a few queries would leave most of the card idle
         wanted = 1 + BLOCKS_WANTED * active_backend().device.multiprocessors // blocks
-        tiles = tiles_over(references, search.references)
-        shares = tiles_over(tiles, tiles_over(tiles, wanted))
+        shares = even_shares(tiles_over(references, search.references), wanted)
     if shares > 1:
         nearest.fill(-1)
     find = kernel(f"neighbours/{search.name}", **search.defines)

@@ -36,6 +36,11 @@ def tiles_over(size: int, tile: int) -> int:
     return -(-size // tile)
 
 
+def even_shares(tiles: int, most: int) -> int:
+    """The fewest shares that get through the tiles in as few turns as `most` shares would."""
+    return tiles_over(tiles, tiles_over(tiles, most))
+
+
 def on_fp32_units(name: str, rows: int, cols: int, depth: int, per_thread: tuple[int, int]) -> Rung:
     down, across = per_thread
     defines = {"TILE_M": rows, "TILE_N": cols, "TILE_K": depth, "THREAD_M": down, "THREAD_N": across}

@@ -5,7 +5,7 @@ import numpy as np
 from tutorial_lib.backends import DeviceArray, active_backend
 from tutorial_lib.launch.geometry import MAX_GRID
 from tutorial_lib.ops.operands import empty, kernel, launch, on_host, zeros
-from tutorial_lib.ops.sgemm_ladder import TENSOR_CORE_CAPABILITY, WARP, tiles_over
+from tutorial_lib.ops.sgemm_ladder import TENSOR_CORE_CAPABILITY, WARP, even_shares, tiles_over
 
 GROUP, PLACES, SLICE_DIMENSIONS = 64, 32, 16  # as in the kernels
 QUERY_WARPS, REFERENCE_WARPS, DECIDING_WARPS = 2, 4, 8
@@ -49,7 +49,7 @@ def _grid(references: int, queries: int, dim: int) -> tuple[int, int]:
     to_fill_the_card = BLOCKS_WANTED * active_backend().device.multiprocessors // blocks
     to_stay_in_cache = tiles * tiles_over(dim, SLICE_DIMENSIONS) // SLICES_A_WARP
     wanted = min(max(1, to_fill_the_card, to_stay_in_cache), MAX_GRID[1])
-    return blocks, tiles_over(tiles, tiles_over(tiles, wanted))
+    return blocks, even_shares(tiles, wanted)
 
 
 def settle(known: DeviceArray, asked: DeviceArray, nearest: DeviceArray) -> DeviceArray:

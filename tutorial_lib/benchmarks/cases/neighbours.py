@@ -41,18 +41,20 @@ def search(
     peer: Callable[[Any, Any], Any] = _through_a_product,
 ) -> Case:
     reference, query = random_array(references, dim), random_array(queries, dim, seed=1)
-    return _search_case(name, reference, query, methods, Contender("cupy", partial(peer, reference, query)))
+    return _search_case(name, reference, query, methods, peer)
 
 
 def tight_clusters(dim: int) -> Case:
     """Halves cannot tell a cluster's points apart, so every shortlist overflows and is drawn up in vain."""
     centres = gpu_arrays().tile(1000 * random_array(16, dim, seed=2), (POINTS // 16, 1))
     reference, query = (centres + random_array(POINTS, dim, seed=seed) for seed in (0, 1))
-    peer = Contender("cupy", partial(_through_differences, reference, query))
-    return _search_case("nearest_in_tight_clusters", reference, query, ("register_tiles", "auto"), peer)
+    methods = ("register_tiles", "auto")
+    return _search_case("nearest_in_tight_clusters", reference, query, methods, _through_differences)
 
 
-def _search_case(name: str, reference: Any, query: Any, methods: tuple[str, ...], peer: Contender) -> Case:
+def _search_case(
+    name: str, reference: Any, query: Any, methods: tuple[str, ...], peer: Callable[[Any, Any], Any]
+) -> Case:
     (references, dim), queries = reference.shape, len(query)
     checked = slice(None, None, queries // CHECKED_QUERIES)
     distances = cdist(query[checked].get(), reference.get())
@@ -63,7 +65,7 @@ def _search_case(name: str, reference: Any, query: Any, methods: tuple[str, ...]
     return Case(
         name,
         {"references": references, "queries": queries, "dim": dim},
-        peer,
+        Contender("cupy", partial(peer, reference, query)),
         [Contender(how, partial(ops.nearest_neighbours, reference, query, method=how)) for how in methods],
         error,
         flops=3 * references * queries * dim,
@@ -113,9 +115,10 @@ def _compile_labels() -> None:
 
 
 LADDER = (*ops.methods(ops.nearest_neighbours), "auto")
+UPPER_RUNGS = ("register_tiles", "shortlist", "auto")
 CASES: list[Callable[[], Case]] = [
     *(partial(search, "nearest_neighbours", POINTS, POINTS, dim, LADDER) for dim in (3, 16)),
-    *(partial(search, "nearest_neighbours", POINTS, POINTS, dim, LADDER[2:]) for dim in MANY_DIMENSIONS),
+    *(partial(search, "nearest_neighbours", POINTS, POINTS, dim, UPPER_RUNGS) for dim in MANY_DIMENSIONS),
     partial(tight_clusters, 128),
     *(
         partial(search, "nearest_by_differences", POINTS // 4, POINTS, dim, peer=_through_differences)
