@@ -26,8 +26,7 @@ TOLERANCES = {
 
 def grid_stride(x: Any, y: Any) -> Any:
     """With the grid of `two_passes`, so that the two differ only in how the blocks' sums are added."""
-    blocks = min(-(-x.size // (dot_products.BLOCK * dot_products.PER_THREAD)), dot_products.MOST_BLOCKS)
-    total = zeros(())
+    blocks, total = dot_products.blocks_for(x.size), zeros(())
     launch(kernel("reduction/grid_stride"), blocks, dot_products.BLOCK, (x, y, total, x.size))
     return total
 

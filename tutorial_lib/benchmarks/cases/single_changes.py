@@ -9,8 +9,9 @@ from tutorial_lib.backends import active_backend
 from tutorial_lib.benchmarks.case import Case, Contender, gpu_arrays, random_array, relative_error
 from tutorial_lib.launch import Kernel, load_kernel
 from tutorial_lib.ops.matmul import sgemm_steps
-from tutorial_lib.ops.matmul.sgemm_steps import LADDER, PACKED, PIPELINED, SgemmStep, tiles_over
-from tutorial_lib.ops.operands import empty, launch
+from tutorial_lib.ops.matmul.matrix_products import launch_step
+from tutorial_lib.ops.matmul.sgemm_steps import LADDER, PACKED, PIPELINED, SgemmStep, kernel_of
+from tutorial_lib.ops.operands import empty
 
 SIDE = 4096
 HALF_RATE = str(Path(__file__).parents[1] / "half_rate.cu")
@@ -21,22 +22,14 @@ Product = Callable[[Any, Any], Any]
 
 
 @cache
-def _kernel(step: SgemmStep, name: str, path: str | None) -> Kernel:
-    return load_kernel(path or f"sgemm/{step.name}", name, defines=step.defines)
+def _at_half_rate(step: SgemmStep, name: str | None = None) -> Kernel:
+    return load_kernel(HALF_RATE, name or f"sgemm_{step.name}", defines=step.defines)
 
 
-def product(step: SgemmStep, a: Any, b: Any, path: str | None = None) -> Any:
-    """a @ b by this step. `path` is a file to take its kernels from, in place of the step's own."""
+def product(step: SgemmStep, a: Any, b: Any, load: Callable[..., Kernel] = kernel_of) -> Any:
     (m, k), n = a.shape, b.shape[1]
-    out, down, across = empty((m, n)), tiles_over(m, step.rows), tiles_over(n, step.cols)
-    args: tuple[Any, ...] = (a, b, out, m, n, k, 1, 0)
-    if step.name == PACKED:
-        deep = tiles_over(k, step.defines["TILE_K"])
-        room = empty((sgemm_steps.packed_floats(step, down * deep, across * deep),))
-        tiles, threads = (down + across) * deep, max(step.rows, step.cols)
-        launch(_kernel(step, "pack", path), tiles, threads, (a, b, m, n, k, False, False, room))
-        args = (*args, False, False, room)
-    launch(_kernel(step, f"sgemm_{step.name}", path), (across, down), step.block, args, step.shared_bytes)
+    out = empty((m, n))
+    launch_step(step, (a, b, out, m, n, k, 1, 0), load=load)
     return out
 
 
@@ -47,7 +40,7 @@ BUFFERING: dict[str, Product] = {
 }
 PACKING: dict[str, Product] = {
     "split in the loop": partial(product, LADDER[PIPELINED]),
-    "split once, at TF32's rate": partial(product, SMALL_PACKED, path=HALF_RATE),
+    "split once, at TF32's rate": partial(product, SMALL_PACKED, load=_at_half_rate),
     "at FP16's rate": partial(product, SMALL_PACKED),
     "with larger tiles": partial(product, LADDER[PACKED]),
 }

@@ -52,8 +52,12 @@ def sdot(x: Any, y: Any, *, method: str = "auto") -> Any:
     return result[()] if isinstance(result, np.ndarray) else result
 
 
+def blocks_for(size: int) -> int:
+    return min(-(-size // (BLOCK * PER_THREAD)), MOST_BLOCKS)
+
+
 def _in_two_passes(x: DeviceArray, y: DeviceArray, rung: str) -> DeviceArray:
-    blocks = min(-(-x.size // (BLOCK * PER_THREAD)), MOST_BLOCKS)
+    blocks = blocks_for(x.size)
     partials = empty((blocks,))
     launch(kernel(f"reduction/{rung}", "dot"), blocks, BLOCK, (x, y, partials, x.size))
     return _added_up(partials)

@@ -1,11 +1,12 @@
 """The matrix product, by any of its methods."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from functools import lru_cache, partial
 from typing import Any
 
 from tutorial_lib.backends import DeviceArray, active_backend
 from tutorial_lib.cards import MAX_GRID
+from tutorial_lib.launch import Kernel
 from tutorial_lib.ops.matmul.hopper_products import multiply_on_hopper
 from tutorial_lib.ops.matmul.product_choice import choose_product
 from tutorial_lib.ops.matmul.product_plans import Multiply, ProductShape, launches
@@ -130,7 +131,7 @@ def multiply_by_step(
         b, b_transposed = b.T.copy(), False
     for top in range(0, m, slab):
         a_rows, c_rows = (a, c) if m <= slab else (a[top : top + slab], c[top : top + slab])
-        _multiply(
+        launch_step(
             step, (a_rows, b, c_rows, min(slab, m - top), n, k, alpha, beta), (a_transposed, b_transposed)
         )
 
@@ -155,18 +156,24 @@ def _starting_result(c: Any, beta: float, shape: tuple[int, int]) -> DeviceArray
     return out
 
 
-def _multiply(rung: SgemmStep, args: tuple[Any, ...], transposed: tuple[bool, bool]) -> None:
-    if rung.name in HOPPER_STEPS and rung.name != TMA:
-        multiply_on_hopper(rung, args, transposed)
+def launch_step(
+    step: SgemmStep,
+    args: tuple[Any, ...],
+    transposed: tuple[bool, bool] = (False, False),
+    load: Callable[..., Kernel] = kernel_of,
+) -> None:
+    """Launches a step's kernel, after packing its operands if it needs that. `load` finds the kernels."""
+    if step.name in HOPPER_STEPS and step.name != TMA:
+        multiply_on_hopper(step, args, transposed)
         return
     a, b, _, m, n, k = args[:6]
-    down, across = tiles_over(m, rung.rows), tiles_over(n, rung.cols)
-    if rung.name in PACKING:
-        packer = LADDER[PACKED] if rung.name == TMA else rung
+    down, across = tiles_over(m, step.rows), tiles_over(n, step.cols)
+    if step.name in PACKING:
+        packer = LADDER[PACKED] if step.name == TMA else step
         deep = tiles_over(k, packer.defines["TILE_K"])
         room = empty((packed_floats(packer, down * deep, across * deep),))
         if deep:
-            tiles, threads = (down + across) * deep, max(rung.rows, rung.cols)
-            launch(kernel_of(packer, "pack"), tiles, threads, (a, b, m, n, k, *transposed, room))
+            tiles, threads = (down + across) * deep, max(step.rows, step.cols)
+            launch(load(packer, "pack"), tiles, threads, (a, b, m, n, k, *transposed, room))
         args = (*args, *transposed, room)
-    launch(kernel_of(rung), (across, down), rung.block, args, rung.shared_bytes)
+    launch(load(step), (across, down), step.block, args, step.shared_bytes)
