@@ -74,7 +74,7 @@ def said(verdict):
 
 def test_a_right_program_passes_quietly(exercise, backend, capsys):
     verdict = tl.check(exercise(), ANSWER)
-    assert verdict.passed and "Right at all 2 sizes" in verdict.summary, verdict
+    assert verdict.passed and "Right at both sizes" in verdict.summary, verdict
     assert capsys.readouterr() == ("", "")
     assert [entry.state for entry in tl.show_progress(99).entries] == ["passed"]
 

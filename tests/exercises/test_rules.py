@@ -215,7 +215,8 @@ def test_an_exercise_states_its_rules_before_it_is_started(exercise):
     assert ("Do not use atomic operations" in text) == bans_atomics(task)
     if exercise.lesson in ("00", "01"):
         assert ("threads must share the work" in text) == (exercise.lesson == "01")
-    assert ("not NumPy" in text) == takes_a_function(exercise)
+    assert ("lesson 04 introduces" in text) == (bans_atomics(task) and int(exercise.lesson) < 4)
+    assert ("kernels must do the main work" in text) == takes_a_function(exercise)
     assert all(instruction in text for instruction in task.instructions)
     for budget in task.budgets:
         assert re.search(rf"({budget.counter}|estimated time) must be (at most|at least|0)", text)

@@ -18,7 +18,7 @@ WIDTH = 100
 
 
 def summary_of_a_pass(sizes: int, where: str) -> str:
-    which = "its one size" if sizes == 1 else f"all {sizes} sizes"
+    which = {1: "its one size", 2: "both sizes"}.get(sizes, f"all {sizes} sizes")
     return f"Right at {which} {where}, and no bug was found."
 
 

@@ -108,7 +108,7 @@ def never_completes(
     elif _missed_a_phase(barrier, wait[1]):
         why = (
             f"No thread arrives in that phase. Phase {phase.number - 1} has completed, but this thread never "
-            f"waited for it, which takes parity {(phase.number - 1) % 2}."
+            f"waited for it. That wait needs parity {(phase.number - 1) % 2}."
         )
         if barrier.previous.copied_bytes:
             why += " On a GPU, the wait may instead end at once, while that phase's copy is still running."
