@@ -94,7 +94,7 @@ def normalise(notebook: Any) -> None:
         cell.id = hashlib.sha256(f"{seen[cell.source]} {cell.source}".encode()).hexdigest()[:8]
         cell.metadata = nbformat.from_dict({"tags": tags} if (tags := cell.metadata.get("tags")) else {})
         if cell.cell_type == "code":
-            cell.outputs = _tidied(cell.outputs)
+            cell.outputs = _tidied(cell.outputs, is_cuda=cell.source.startswith("%%cuda"))
             _describe_figures(cell)
 
 
@@ -108,12 +108,13 @@ def _describe_figures(cell: Any) -> None:
                 output.metadata.setdefault("image/png", {})["alt"] = words
 
 
-def _tidied(outputs: list[Any]) -> list[Any]:
+def _tidied(outputs: list[Any], is_cuda: bool) -> list[Any]:
+    """Standard error is noise from libraries, except that a CUDA program reports its errors there."""
     kept: list[Any] = []
     for output in outputs:
-        if output.get("name") == "stderr" or WIDGET in output.get("data", {}):
+        if (output.get("name") == "stderr" and not is_cuda) or WIDGET in output.get("data", {}):
             continue
-        if output.output_type == "stream" and kept and kept[-1].output_type == "stream":
+        if output.output_type == "stream" and kept and kept[-1].get("name") == output.name:
             kept[-1].text += output.text
         else:
             kept.append(output)

@@ -87,6 +87,17 @@ def test_a_run_is_saved_without_noise_and_the_same_each_time(tmp_path):
     assert path.read_bytes() == first
 
 
+def test_what_a_cuda_program_prints_to_standard_error_is_saved():
+    printed = [("stdout", "a\n"), ("stderr", "line 3: "), ("stderr", "failed\n")]
+    outputs = [nbformat.v4.new_output("stream", name=name, text=text) for name, text in printed]
+    notebook = nbformat.v4.new_notebook(
+        cells=[nbformat.v4.new_code_cell("%%cuda\nint main() {}", outputs=outputs)]
+    )
+    TOOL["normalise"](notebook)
+    saved = [(output.name, output.text) for output in notebook.cells[0].outputs]
+    assert saved == [("stdout", "a\n"), ("stderr", "line 3: failed\n")]
+
+
 def test_a_notebook_that_fails_is_left_as_it_was(tmp_path, capsys):
     path = tmp_path / "lesson.ipynb"
     path.write_text("as it was")
