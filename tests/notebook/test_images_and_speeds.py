@@ -28,6 +28,24 @@ def test_lines_follow_the_recorded_values(drawn):
     assert [list(line.get_ydata()) for line in drawn[0].axes[0].lines] == [[0.5, 1], [1, 2]]
 
 
+def test_named_values_get_bars_from_zero_and_no_line(drawn):
+    names = {1: "short", 2: "long"}
+    run = replace(
+        RUN, measurements=tuple(replace(m, parameters={"row": names[m.parameters["n"]]}) for m in WORK)
+    )
+    tl.draw.lines("work", "row", "fast", run=run)
+    axes = drawn[0].axes[0]
+    assert [bar.get_height() for bar in axes.patches] == [0.5, 1, 1, 2]
+    assert [each.get_text() for each in axes.get_xticklabels()] == ["short", "long"]
+    assert axes.get_ylim()[0] == 0 and not axes.lines
+
+
+@pytest.mark.parametrize(("lowest", "shown"), [(1e-16, "0"), (1e-4, "0.0001")])
+def test_a_scale_shows_a_rounding_error_as_zero(drawn, lowest, shown):
+    tl.draw.images({"ramp": np.linspace(lowest, 0.5, 400).reshape(20, 20)})
+    assert [each.get_text() for each in drawn[0].axes[0].child_axes[0].get_xticklabels()] == [shown, "0.5"]
+
+
 def test_the_roofline_joins_counted_intensity_to_recorded_speed(inspect, drawn):
     tl.draw.roofline("work", {"slow": inspect("out[t] = x[t] * 3 + 1;")}, run=RUN, n=1)
     slope, ceiling, point = (line.get_xydata() for line in drawn[0].axes[0].lines)

@@ -57,7 +57,7 @@ def kmeans_steps(sketch: Sketch) -> None:
 @sketched(
     330,
     """A tiled search. The references are in global memory, in three tiles. The block copies one tile to
-    shared memory. Then all its threads read the same reference from that tile at the same time. Each thread
+    shared memory. Then a warp's lanes read the same reference from that tile at the same time. Each thread
     compares it with its own query, which stays in registers with the least distance so far and its index.""",
 )
 def search_through_tiles(sketch: Sketch) -> None:
@@ -89,7 +89,7 @@ def search_through_tiles(sketch: Sketch) -> None:
     sketch.text((530, 314), "each thread's registers", REGISTERS)
     phases = (
         (84, "Load a tile", "The threads share the work."),
-        (176, "Search the tile", "All threads read the same\nreference at the same time."),
+        (176, "Search the tile", "A warp's lanes read the same\nreference at the same time."),
         (268, "Go on to the next tile", "The best so far is kept."),
     )
     for number, (y, heading, words) in enumerate(phases, 1):

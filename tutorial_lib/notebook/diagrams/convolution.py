@@ -154,12 +154,12 @@ def column_minus_one(sketch: Sketch) -> None:
 
 @sketched(
     220,
-    """A 3 by 3 filter holds the weights a to i. Correlation lays it on the window as it is, so a meets the
-    top left pixel. Convolution first flips it from left to right and from top to bottom, so a meets the
+    """A 3 by 3 filter holds the weights A to I. Correlation lays it on the window as it is, so A meets the
+    top left pixel. Convolution first flips it from left to right and from top to bottom, so A meets the
     bottom right pixel.""",
 )
 def flipped_filter(sketch: Sketch) -> None:
-    letters = np.array(list("abcdefghi")).reshape(3, 3)
+    letters = np.array(list("ABCDEFGHI")).reshape(3, 3)
     mask = _table(sketch, (346, 46), letters.tolist(), 36, NEUTRAL)
     plain = _table(sketch, (70, 46), letters.tolist(), 36, GLOBAL)
     flipped = _table(sketch, (622, 46), np.flip(letters).tolist(), 36, GLOBAL)
@@ -176,7 +176,7 @@ def flipped_filter(sketch: Sketch) -> None:
     sketch.text((538, 76), "flip both axes, then\nlay it on the window", size=SMALL + 1)
     sketch.text((plain.top[0], 186), "y = row - 1 + i\nx = col - 1 + j", code=True)
     sketch.text((flipped.top[0], 186), "y = row + 1 - i\nx = col + 1 - j", code=True)
-    sketch.text((mask.top[0], 178), "a is mask[0, 0]", FOCUS)
+    sketch.text((mask.top[0], 178), "A is mask[0, 0]", FOCUS)
 
 
 @sketched(

@@ -79,7 +79,7 @@ def real_spectrum_layout(sketch: Sketch) -> None:
     for row, cycles in enumerate(("0", "1", "2", "3", "−2", "−1")):
         sketch.text((362, spectrum.part(row, 0).left[1]), cycles, align="right")
     sketch.box(spectrum.part(0, 0), FOCUS, "sum", strong=True, rounded=False, size=SMALL)
-    sketch.measure(spectrum.part(0, 0, 4, 5), "right", "up to row rows // 2:\ncycles = row")
+    sketch.measure(spectrum.part(0, 0, 4, 5), "right", "row ≤ rows // 2:\ncycles = row")
     sketch.measure(spectrum.part(4, 0, 2, 5), "right", "below that:\ncycles = row − rows")
 
 
@@ -102,8 +102,8 @@ def circular_convolution(sketch: Sketch) -> None:
         return array
 
     cases = (
-        (20, "abcdef", BUG, "Without padding", "The window of a reads f, from the other end."),
-        (166, "abcdeffa", FOCUS, "With padding", "The window of a reads the padding, which we chose."),
+        (20, "abcdef", BUG, "Without padding", "The first window reads f, from the other end."),
+        (166, "abcdeffa", FOCUS, "With padding", "The first window reads the padding, which we chose."),
     )
     for y, letters, colour, heading, meaning in cases:
         sketch.title((16, y), heading)

@@ -6,13 +6,24 @@ from typing import Any
 import numpy as np
 
 from tutorial_lib.launch import to_host
-from tutorial_lib.notebook.drawing.canvas import FAULT, WIDTH, Picture, counted, figure, finish, ink_on, label
+from tutorial_lib.notebook.drawing.canvas import (
+    FAULT,
+    GREY,
+    WIDTH,
+    Picture,
+    counted,
+    figure,
+    finish,
+    ink_on,
+    label,
+)
 from tutorial_lib.number_types import kind_of
 from tutorial_lib.simulator.ptx.scalars import Array
 
 _ACROSS, _TALLEST = 4, 2.8
 _FEW_PIXELS = 64  # a side; up to this an image is a diagram, whose cells must stay sharp
 _FEW_VALUES = 12
+_NEGLIGIBLE = 1e-9  # of the scale; an end that is so small is the rounding error of a 0
 
 
 def images(titled: Mapping[str, Any], *, limits: tuple[float, float] | None = None) -> Picture:
@@ -46,6 +57,7 @@ def images(titled: Mapping[str, Any], *, limits: tuple[float, float] | None = No
             axes.set_axis_off()
         for axes, (title, image) in zip(grid, arrays.items(), strict=False):
             axes.set_title(title, wrap=True)
+            _frame(axes)
             if image.ndim == 3:
                 axes.imshow(_colours(image, limits))
                 continue
@@ -55,6 +67,15 @@ def images(titled: Mapping[str, Any], *, limits: tuple[float, float] | None = No
         is_photograph = any(min(image.shape[:2]) > _FEW_PIXELS for image in arrays.values())
         described = "; ".join(_describe(title, image) for title, image in arrays.items())
         return finish(drawn, f"{counted(len(arrays), 'image')}: {described}.", is_photograph)
+
+
+def _frame(axes: Any) -> None:
+    """Without one, the white parts of an image would merge with the page."""
+    from matplotlib.patches import Rectangle
+
+    axes.add_artist(
+        Rectangle((0, 0), 1, 1, transform=axes.transAxes, fill=False, ec=GREY, lw=0.5, clip_on=False)
+    )
 
 
 def _describe(title: str, image: Array) -> str:
@@ -114,4 +135,5 @@ def _add_scale(axes: Any, shown: Any, image: Array, height: float) -> None:
     ends = ("neither", "min", "max", "both")[int((image < low).any()) + 2 * int((image > high).any())]
     place = axes.inset_axes((0.15, -0.13 / height, 0.7, 0.07 / height))
     bar = axes.figure.colorbar(shown, cax=place, orientation="horizontal", extend=ends)
-    bar.set_ticks([low, high], labels=[f"{low:.3g}", f"{high:.3g}"], size=7.5)
+    rounded = (0 if abs(end) < _NEGLIGIBLE * (high - low) else end for end in (low, high))
+    bar.set_ticks([low, high], labels=[f"{end:.3g}" for end in rounded], size=7.5)

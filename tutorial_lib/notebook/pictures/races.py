@@ -95,7 +95,7 @@ def race_panel(report: Report, finding: Finding) -> Panel:
             box(axes, x, middle - 0.34, _WIDE, 0.68, "#FDF0E6", ec=FAULT, lw=1.2, zorder=2)
             deed = f"{VERBS.get(place.action, 'touches')} {element} at {place.where}"
             label(axes, centre, middle - 0.19, deed, weight="bold", size=8.5)
-            code = textwrap.fill(place.source.partition("//")[0], 48, max_lines=2, placeholder=" ...")
+            code = textwrap.fill(place.source.partition("//")[0], 45, max_lines=2, placeholder=" ...")
             label(axes, centre, middle + 0.11, code, family="monospace", color=INK, va="center")
         ends = (_COLUMNS[0] + _WIDE, middle), (_COLUMNS[1], middle)
         axes.annotate("", *ends, arrowprops=_arrow("<->", FAULT))

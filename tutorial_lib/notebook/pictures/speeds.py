@@ -19,6 +19,7 @@ UNITS = {
     "GB/s": ("bytes_per_second", 1e-9, "GB/s (more is faster)"),
     "TFLOP/s": ("flops_per_second", 1e-12, "TFLOP/s (more is faster)"),
 }
+Series = Sequence[Sequence[Measurement]]  # each contender's measurements, in the order of the x axis
 
 
 def bars(
@@ -67,7 +68,7 @@ def bars(
         )
         axes.bar_label(drawn_bars, notes, padding=4)
         axes.set_yticks(range(len(shown)), [m.contender for m in shown])
-        against = f"; × is the speed against {peer.contender}" if peer else ""
+        against = f"; × is the speed against “{peer.contender}”" if peer else ""
         axes.set(xlabel=UNITS[unit][2] + against, xlim=(0, 1.36 * max(values)), ylim=(len(shown) - 0.4, -0.6))
         title = _title(axes, run, case, found[0].parameters)
         told = (f"{m.contender}: {note}" for m, note in zip(shown, notes, strict=True))
@@ -88,7 +89,7 @@ def lines(
     Args:
         case: The name of what was measured, such as "strided_copy". `benchmarks.recorded().cases` lists the
             names.
-        over: The parameter that goes along the x axis.
+        over: The parameter that goes along the x axis. If its values are names, each gets a group of bars.
         contenders: The names of the implementations to draw. By default all are drawn. Their peer, which is
             the implementation that they are compared with, is always drawn.
         unit: What to plot, which is "ms", "GB/s" or "TFLOP/s".
@@ -116,27 +117,48 @@ def lines(
     ticks = list(dict.fromkeys(m.parameters[over] for points in series for m in points))
     is_numeric = all(isinstance(tick, int) and tick > 0 for tick in ticks)
     ticks = sorted(ticks) if is_numeric else ticks
-    places = {tick: np.log(tick) if is_numeric else at for at, tick in enumerate(ticks)}
+    for points in series:
+        points.sort(key=lambda m: ticks.index(m.parameters[over]))
 
     with figure(7.5, 3.4) as drawn:
-        axes, handles = drawn.subplots(), []
-        for at, points in enumerate(series):
-            points.sort(key=lambda m: places[m.parameters[over]])
-            style = {"color": GREY, "ls": "--", "marker": "."} if points[0].is_peer else series_style(at)
-            xs, ys = [places[m.parameters[over]] for m in points], [_value(m, unit) for m in points]
-            handles += axes.plot(xs, ys, ms=5, **style)
-        labelled = _spaced(places)
-        axes.set_xticks([places[tick] for tick in labelled], map(_size, labelled))
+        axes = drawn.subplots()
+        handles = (_curves if is_numeric else _grouped_bars)(axes, series, over, ticks, unit)
         axes.set(xlabel=over, ylabel=UNITS[unit][2])
-        if unit == "ms":
-            logarithmic(axes, "y")
-        else:
-            axes.set_ylim(bottom=0)
-        axes.grid()
         axes.legend(handles, names, loc="upper left", bbox_to_anchor=(1, 1))
         same = {k: v for k, v in found[0].parameters.items() if all(m.parameters.get(k) == v for m in found)}
         heading = f"{_title(axes, run, case, same)}: {', '.join(names)} against {over}"
         return finish(drawn, "\n".join([heading, *(_ends(points, over, unit) for points in series)]))
+
+
+def _curves(axes: Any, series: Series, over: str, ticks: Sequence[int | str], unit: str) -> list[Any]:
+    places, handles = {tick: float(np.log(tick)) for tick in ticks}, []
+    for at, points in enumerate(series):
+        style = {"color": GREY, "ls": "--", "marker": "."} if points[0].is_peer else series_style(at)
+        xs, ys = [places[m.parameters[over]] for m in points], [_value(m, unit) for m in points]
+        handles += axes.plot(xs, ys, ms=5, **style)
+    labelled = _spaced(places)
+    axes.set_xticks([places[tick] for tick in labelled], map(_size, labelled))
+    if unit == "ms":
+        logarithmic(axes, "y")
+    else:
+        axes.set_ylim(bottom=0)
+    axes.grid()
+    return handles
+
+
+def _grouped_bars(axes: Any, series: Series, over: str, ticks: Sequence[int | str], unit: str) -> list[Any]:
+    """Nothing lies between two names, so no line joins them."""
+    width, handles = 0.7 / len(series), []
+    for at, points in enumerate(series):
+        xs = [ticks.index(m.parameters[over]) + (at - (len(series) - 1) / 2) * width for m in points]
+        values = [_value(m, unit) for m in points]
+        handles.append(
+            axes.bar(xs, values, width, color=GREY if points[0].is_peer else series_style(at)["color"])
+        )
+        axes.bar_label(handles[-1], list(map(rounded, values)), padding=2, size=8)
+    axes.set_xticks(range(len(ticks)), map(_size, ticks))
+    axes.margins(y=0.1)
+    return handles
 
 
 def _ends(points: Sequence[Measurement], over: str, unit: str) -> str:
@@ -274,7 +296,7 @@ def _value(measurement: Measurement, unit: str) -> float:
 def _size(value: int | str) -> str:
     if isinstance(value, int) and value > 8192 and value.bit_count() == 1:
         return "2" + str(value.bit_length() - 1).translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
-    return str(value)
+    return f"{value:,}" if isinstance(value, int) and value >= 10_000 else str(value)
 
 
 def _spaced(places: Mapping[int | str, float]) -> list[int | str]:
