@@ -43,7 +43,7 @@ sort_pass(const int* keys, int* out, const int* totals, volatile unsigned* statu
     for (int k = 0; k < ITEMS; k++) atomicAdd(&next[warp][digit_of(mine[k], shift)], 1);
     __syncthreads();  // the counts are complete
 
-    // 2. Thread t looks after digit t. It publishes the count, and turns the warps' counts into places.
+    // 2. Thread t handles digit t. It publishes the count, and turns the warps' counts into places.
     int count = 0;
     for (int w = 0; w < WARPS; w++) count += next[w][t];
     statuses[tile * DIGITS + t] = 4u * count + TILE_TOTAL;
