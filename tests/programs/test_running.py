@@ -6,13 +6,16 @@ import re
 import signal
 import subprocess
 import sys
+import threading
 import time
+import uuid
 
 import psutil
 import pytest
 
 import tutorial_lib as tl
 from tests.programs.errands import ERRANDS, line_of
+from tutorial_lib.compiler.whole import device_half
 from tutorial_lib.programs import output
 
 pytestmark = pytest.mark.usefixtures("simulator")
@@ -204,3 +207,18 @@ def test_a_kernel_called_like_a_function_is_told_how_to_launch():
 def test_bad_input_is_explained(given, words):
     with pytest.raises(tl.TutorialError, match=words):
         tl.run_program(**{"source_or_path": ERRANDS, **given})
+
+
+@pytest.mark.parametrize("card", [None, "T4"])
+def test_the_kernels_are_compiled_once_while_the_host_code_is(card, monkeypatch):
+    threads, compile_ = [], device_half._compile
+
+    def recording(*args):
+        threads.append(threading.current_thread())
+        return compile_(*args)
+
+    monkeypatch.setattr(device_half, "_compile", recording)
+    uncached = f"// {uuid.uuid4()}\n__global__ void idle() {{}}\nint main() {{ idle<<<1, 1>>>(); }}"
+    with tl.use_backend("simulator", card=card):
+        assert tl.run_program(uncached).returncode == 0
+    assert len(threads) == 1 and threads[0] is not threading.current_thread()
