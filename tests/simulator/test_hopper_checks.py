@@ -142,10 +142,10 @@ BUGS = {
         "race", "= tile[", "copy_in(", "has not waited"),
     "the parity starts at 1": (
         STAGED, ("&full, i % 2)", "&full, i % 2 ^ 1)"),
-        "divergent_barrier", "wait(&full", "", "takes parity 0"),
+        "divergent_barrier", "wait(&full", "", "needs parity 0"),
     "the parity never flips": (
         STAGED, ("&full, i % 2)", "&full, 0)"),
-        "divergent_barrier", "wait(&full", "", "takes parity 1"),
+        "divergent_barrier", "wait(&full", "", "needs parity 1"),
     "the consumers' parity starts at 1": (
         PIPELINE, (FULL_WAIT, FULL_WAIT.replace(");", " ^ 1);")),
         "race", "wgmma(d", "copy_in(", "parity 1"),
