@@ -16,7 +16,7 @@ from tutorial_lib.programs.endings import crash_finding, stop_finding
 from tutorial_lib.programs.invocation import Invocation
 from tutorial_lib.programs.result import ProgramRun
 from tutorial_lib.programs.serving import Outcome, Server
-from tutorial_lib.simulator.limits import COMPUTE_CAPABILITY
+from tutorial_lib.simulator.limits import capability_of
 
 
 def simulate(
@@ -49,7 +49,7 @@ def simulate(
 def _build_both_halves(sources: Sequence[Program], card: Card | None) -> HostExecutable:
     """The kernels are compiled meanwhile. The server finds them in the cache, or meets their error itself."""
     host_system(NATIVE)  # both halves need it, and only one should search for it
-    capability = card.compute_capability if card else COMPUTE_CAPABILITY
+    capability = capability_of(card)
     with ThreadPoolExecutor(1) as pool:
         for source in sources:
             if "<<<" in source.text or "__global__" in source.text:

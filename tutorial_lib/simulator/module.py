@@ -50,7 +50,7 @@ class SimulatedModule:
         """Without a card, it accepts whatever some card would."""
         self.card = card or ANY_CARD
         self.pulse: Callable[[], None] | None = None  # for every run that it starts
-        self._capability = card.compute_capability if card else limits.COMPUTE_CAPABILITY
+        self._capability = limits.capability_of(card)
         self.build = build_for_simulator(program, Purpose.RUN, self._capability)
         # Later builds must come from the same compiler, whatever the default is by then.
         self.program = replace(program, compiler=self.build.compiler)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from tutorial_lib.exercises.model import Size
 from tutorial_lib.exercises.programs.model import Requirement
 from tutorial_lib.exercises.programs.trial import ProgramTrial
+from tutorial_lib.exercises.wording import listed
 from tutorial_lib.performance.estimate import describe_seconds
 
 LAUNCH = "cudaLaunchKernel"
@@ -57,10 +58,9 @@ def checks_errors(*names: str, size: Size | None = None) -> Requirement:
                     return f"The check made {which} {_spoken(name)} fail. {problem}"
         return None
 
-    *others, last = ("a launch" if name == LAUNCH else name for name in names)
-    listed = f"{', '.join(others)} or {last}" if others else last
+    any_one = listed(("a launch" if name == LAUNCH else name for name in names), "or")
     return Requirement(
-        f"If {listed} fails, the program must print a message and end with an exit code other than 0.",
+        f"If {any_one} fails, the program must print a message and end with an exit code other than 0.",
         breach,
         size,
     )

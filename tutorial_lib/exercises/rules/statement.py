@@ -1,6 +1,6 @@
 """States every rule by which a right result can be refused, from the task's own fields."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from tutorial_lib.compiler.text import code_only
 from tutorial_lib.exercises.cases import InputMaker, as_size
@@ -10,6 +10,7 @@ from tutorial_lib.exercises.precedent import is_withheld, withheld_solution
 from tutorial_lib.exercises.programs import ProgramTask
 from tutorial_lib.exercises.rules.budgets import bans_atomics, bound_at, figure
 from tutorial_lib.exercises.supervising import MAX_LAUNCHES
+from tutorial_lib.exercises.wording import listed
 from tutorial_lib.performance.estimate import describe_seconds
 
 _YARDSTICKS = {AGAINST_COPY: "a copy of as many bytes", AGAINST_SOLUTION: "the solution"}
@@ -57,22 +58,17 @@ def _particular(exercise: Exercise) -> Iterator[str]:
         yield f"Do not use atomic operations, such as atomicAdd{ahead}."
     if task.instructions:
         plural = "s" * (len(task.instructions) > 1)
-        yield f"The compiled kernel must contain the PTX instruction{plural} {_listed(task.instructions)}."
+        yield f"The compiled kernel must contain the PTX instruction{plural} {listed(task.instructions)}."
     maker = InputMaker(task.inputs)
     for size in map(as_size, task.budget_sizes):
         limits = (_limit(budget, size) for budget in task.budgets if not is_time(budget))
-        yield f"At {maker.label(size)}, {_listed(limits)}."
+        yield f"At {maker.label(size)}, {listed(limits)}."
     for budget in filter(is_time, task.budgets):
         size = as_size(task.estimate_size or ())
         most = bound_at(budget.at_most, size)
         yardstick = _YARDSTICKS.get(budget.counter)
         allowed = f"{most:g} times that of {yardstick}" if yardstick else describe_seconds(most)
         yield f"At {maker.label(size)}, the estimated time must be at most {allowed}."
-
-
-def _listed(items: Iterable[str]) -> str:
-    *others, last = items
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _limit(budget: Budget, size: tuple[int, ...]) -> str:
